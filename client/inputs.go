@@ -15,8 +15,8 @@ import (
 // maxQueued bounds the changes waiting for one body; past it, the last is replaced.
 const maxQueued = 16
 
-// maxStampLead is how far past the present an input's tick may be, before it is sent again. The server may have
-// refused it, as when the clock was set from a round trip that spanned an outage.
+// maxStampLead is how far past the present an input's tick may be. One that is further is sent again, since the
+// server may have refused it. That happens when the clock was set from a round trip that spanned an outage.
 const maxStampLead = 2 * time.Second
 
 // analogLimit is the rate for small changes of analogue values, which a stick makes without end.

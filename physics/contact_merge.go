@@ -99,13 +99,16 @@ func (m *contactMerger) lastGroupOf(w *World, contact int32) *int32 {
 
 // add puts a contact in a group.
 func (m *contactMerger) add(w *World, contact int32, obstacle *slot) {
-	const cosCurve = 0.9
-	c, last, onCurve := &w.problem.Contacts[contact], m.lastGroupOf(w, contact), false
+	const cosCurve = 0.9 // normals within 26° belong to one curved surface
+	c, last := &w.problem.Contacts[contact], m.lastGroupOf(w, contact)
+	onCurve := false
 	for next, searched := *last, 0; next != 0 && searched < maxGroupsSearched; next, searched = m.groups[next-1].previous, searched+1 {
 		g := &m.groups[next-1]
 		if !w.canMerge(g.contact, contact) {
-			if cos := c.Normal.Dot(w.problem.Contacts[g.contact].Normal); g.obstacle == obstacle && cos > cosCurve && cos < cosSameNormal {
-				g.onCurve, onCurve = true, true
+			cos := c.Normal.Dot(w.problem.Contacts[g.contact].Normal)
+			if g.obstacle == obstacle && cos > cosCurve && cos < cosSameNormal {
+				g.onCurve = true
+				onCurve = true
 			}
 			continue
 		}
@@ -117,11 +120,13 @@ func (m *contactMerger) add(w *World, contact int32, obstacle *slot) {
 	}
 	kind := w.awake[c.B].def.geometry.Kind()
 	g := pushBack(&m.groups)
-	*g = contactGroup{}
-	g.contact, g.previous = contact, *last
-	g.obstacle, g.isCompound = obstacle, kind == geom.Compound
+	*g = contactGroup{} // setting the fields in place is faster than copying a struct that was just built
+	g.contact = contact
+	g.previous = *last
+	g.obstacle = obstacle
+	g.isCompound = kind == geom.Compound
+	g.onCurve = onCurve
 	*last = int32(len(m.groups))
-	m.groups[*last-1].onCurve = onCurve
 }
 
 func (m *contactMerger) beginMerge(w *World, group int32) {

@@ -201,7 +201,7 @@ func (c *narrowPhase) addPair(w *World, o broadphase.Pair, before previousPair) 
 	}
 	// A client may have a cached pair of a body that it only follows, or that has ceased to be dynamic.
 	filtered := before.flags&cached != 0 && second.motion == Dynamic && !a.def.isInert() && !b.def.isInert()
-	if second.island != nil || !filtered && (w.features.joints.isNotedApart(a, b) || !w.shouldCollide(a, b)) {
+	if second.island != nil || !filtered && (w.features.joints.isNotedExempt(a, b) || !w.shouldCollide(a, b)) {
 		c.end(before.pair)
 		return
 	}

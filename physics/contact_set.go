@@ -69,9 +69,9 @@ type manifold struct {
 	points   uint16
 }
 
-func (m *manifold) partA() int { return int(m.key >> 48) }
+func (m *manifold) partA() int { return geom.PartAOfKey(m.key) }
 
-func (m *manifold) partB() int { return int(uint16(m.key >> 32)) }
+func (m *manifold) partB() int { return geom.PartBOfKey(m.key) }
 
 type manifoldPoint struct {
 	arm        vec.Vec3

@@ -27,11 +27,11 @@ func (f *jointParams) set(j *joint) {
 
 // jointedBody is what a step knows of the joints on an awake body.
 type jointedBody struct {
-	// apart lists the first few earlier bodies in w.awake that joints keep from colliding with it, by how
+	// exempt lists the first few earlier bodies in w.awake that joints keep from colliding with it, by how
 	// far before it they are. Unused entries are 0.
-	apart      [3]int32
-	apartCount uint8
-	isAnchored bool // a joint holds it to the world or to a static body
+	exempt      [3]int32
+	exemptCount uint8
+	isAnchored  bool // a joint holds it to the world or to a static body
 }
 
 func (js *jointSet) link(w *World) {
@@ -52,7 +52,7 @@ func (js *jointSet) link(w *World) {
 		a.solverIndices = [2]int32{indexA, indexB}
 		bothAwake := indexA != solver.Static && indexB != solver.Static
 		if bothAwake && !f.collides {
-			js.noteApart(indexA, indexB)
+			js.noteExempt(indexA, indexB)
 		}
 		if !f.constrains {
 			continue
@@ -84,21 +84,21 @@ func (w *World) findJointBody(id BodyID, last int32) (int32, Motion) {
 	return w.solverIndex(id), w.slotOrWorld(id).motion
 }
 
-func (js *jointSet) noteApart(a, b int32) {
+func (js *jointSet) noteExempt(a, b int32) {
 	later := &js.jointed[max(a, b)]
-	if int(later.apartCount) < len(later.apart) {
-		later.apart[later.apartCount] = max(a, b) - min(a, b)
-		later.apartCount++
+	if int(later.exemptCount) < len(later.exempt) {
+		later.exempt[later.exemptCount] = max(a, b) - min(a, b)
+		later.exemptCount++
 	}
 }
 
-// isNotedApart is a quick form of separates, for use after link. It may miss a pair that joints keep from colliding.
-func (js *jointSet) isNotedApart(a, b *slot) bool {
+// isNotedExempt is a quick form of separates, for use after link. It may miss a pair that joints keep from colliding.
+func (js *jointSet) isNotedExempt(a, b *slot) bool {
 	if len(js.jointed) == 0 || a.island != nil || b.island != nil {
 		return false
 	}
-	apart, distance := &js.jointed[max(a.index, b.index)].apart, max(a.index-b.index, b.index-a.index)
-	return apart[0] == distance || apart[1] == distance || apart[2] == distance
+	exempt, distance := &js.jointed[max(a.index, b.index)].exempt, max(a.index-b.index, b.index-a.index)
+	return exempt[0] == distance || exempt[1] == distance || exempt[2] == distance
 }
 
 // isAnchored reports whether a body is awake, and a joint holds it to the world or to a static body. It is for use after link.

@@ -10,9 +10,9 @@ import "math"
 // From the features of a moment before it mostly takes no step, and from their normal two or three. Unlike GJK
 // it is the same for shapes that overlap, though there the greatest separation that it finds may be only a local one.
 type ascent struct {
-	cores   [2]core // of A and B
-	normal  dvec
-	support dvec // B's support vertex less A's
+	skeletons [2]skeleton // of A and B
+	normal    dvec
+	support   dvec // B's support vertex less A's
 
 	edges     [2]activeEdge
 	edgeCount int
@@ -26,7 +26,7 @@ type ascent struct {
 type activeEdge struct {
 	along    dvec    // what moving to its other end adds to ascent.support
 	fraction float64 // of the way to that end, at the nearest point
-	owner    uint8   // indexes ascent.cores
+	owner    uint8   // indexes ascent.skeletons
 	to       uint8   // the vertex at that end
 }
 
@@ -39,8 +39,8 @@ const (
 
 // setShapes starts a search. A must be at the origin.
 func (s *ascent) setShapes(a, b *convex) {
-	s.cores[0].set(a.shape)
-	s.cores[1].set(b.shape)
+	s.skeletons[0].set(a.shape)
+	s.skeletons[1].set(b.shape)
 	s.discCount = 0
 	s.toleranceSq = gapTolerance * gapTolerance
 	if a.shape.kind == Cylinder {
@@ -83,24 +83,24 @@ func (s *ascent) run(a, b *convex, limit float64, cost *uint32) (gap, bool) {
 // restart sets the axis, and finds its support vertices.
 func (s *ascent) restart(a, b *convex, normal dvec) {
 	s.normal, s.edgeCount = normal, 0
-	onA := s.cores[0].findSupport(a.shape, normal)
-	onB := s.cores[1].findSupport(b.shape, b.localDirection(normal).neg())
+	onA := s.skeletons[0].findSupport(a.shape, normal)
+	onB := s.skeletons[1].findSupport(b.shape, b.localDirection(normal).neg())
 	s.support = b.point(onB).sub(onA)
 }
 
 // resume makes some features the active ones, with an axis near a normal. It reports false if they do not support the shapes along it.
 func (s *ascent) resume(b *convex, near dvec, f *Features) bool {
-	coreA, coreB := &s.cores[0], &s.cores[1]
-	if f.Owners[0] == 0 || int(f.Vertices[0]) >= len(coreA.vertices) || int(f.Vertices[1]) >= len(coreB.vertices) {
+	ofA, ofB := &s.skeletons[0], &s.skeletons[1]
+	if f.Owners[0] == 0 || int(f.Vertices[0]) >= len(ofA.vertices) || int(f.Vertices[1]) >= len(ofB.vertices) {
 		return false
 	}
-	coreA.vertex, coreB.vertex = f.Vertices[0], f.Vertices[1]
+	ofA.vertex, ofB.vertex = f.Vertices[0], f.Vertices[1]
 	s.edgeCount = 0
 	for i, owner := range &f.Owners {
 		if owner == 0 {
 			break
 		}
-		if owner > 2 || int(f.Ends[i]) >= len(s.cores[owner-1].vertices) {
+		if owner > 2 || int(f.Ends[i]) >= len(s.skeletons[owner-1].vertices) {
 			return false
 		}
 		s.activate(b, owner-1, f.Ends[i])
@@ -117,12 +117,12 @@ func (s *ascent) resume(b *convex, near dvec, f *Features) bool {
 		return false
 	}
 	s.normal = normal.scale(math.Copysign(float64(1/math.Sqrt(lenSq)), facing))
-	s.support = b.point(coreB.vertices[coreB.vertex]).sub(coreA.vertices[coreA.vertex])
-	return coreA.supports(s.normal) && coreB.supports(b.localDirection(s.normal).neg())
+	s.support = b.point(ofB.vertices[ofB.vertex]).sub(ofA.vertices[ofA.vertex])
+	return ofA.supports(s.normal) && ofB.supports(b.localDirection(s.normal).neg())
 }
 
 func (s *ascent) saveFeatures(f *Features) {
-	*f = Features{Vertices: [2]uint8{s.cores[0].vertex, s.cores[1].vertex}}
+	*f = Features{Vertices: [2]uint8{s.skeletons[0].vertex, s.skeletons[1].vertex}}
 	for i := range s.edges[:s.edgeCount] {
 		f.Owners[i], f.Ends[i] = s.edges[i].owner+1, s.edges[i].to
 	}
@@ -136,7 +136,7 @@ func (s *ascent) staysOnFacet(point dvec) bool {
 	scale := float64(1 / e.along.dot(acrossF))
 	e.fraction = float64(-point.dot(acrossF) * scale)
 	f.fraction = float64(point.dot(acrossE) * scale)
-	owner := &s.cores[e.owner]
+	owner := &s.skeletons[e.owner]
 	if e.owner == f.owner && !owner.isBox {
 		switch {
 		case e.fraction >= 0 && f.fraction >= 0 && e.fraction+f.fraction <= 1:
@@ -170,7 +170,7 @@ func (s *ascent) staysOnFacet(point dvec) bool {
 
 // crossEdge makes the other end of an edge the support vertex.
 func (s *ascent) crossEdge(e *activeEdge) {
-	s.cores[e.owner].vertex = e.to
+	s.skeletons[e.owner].vertex = e.to
 	s.support = s.support.add(e.along)
 }
 
@@ -247,9 +247,9 @@ func (s *ascent) turn(a, b *convex, step dvec) {
 	if s.edgeCount == 1 {
 		active[s.edges[0].owner] = int(s.edges[0].to)
 	}
-	coreA, coreB := &s.cores[0], &s.cores[1]
-	toA, fraction := coreA.firstEdge(n, step, active[0], fraction)
-	toB, fraction := coreB.firstEdge(b.localDirection(n).neg(), b.localDirection(step).neg(), active[1], fraction)
+	ofA, ofB := &s.skeletons[0], &s.skeletons[1]
+	toA, fraction := ofA.firstEdge(n, step, active[0], fraction)
+	toB, fraction := ofB.firstEdge(b.localDirection(n).neg(), b.localDirection(step).neg(), active[1], fraction)
 	switch {
 	case toB >= 0:
 		s.activate(b, 1, uint8(toB))
@@ -264,9 +264,9 @@ func (s *ascent) turn(a, b *convex, step dvec) {
 	s.normal = n.addScaled(step, fraction).unit()
 }
 
-// activate adds the edge from a core's support vertex to another.
+// activate adds the edge from a skeleton's support vertex to another.
 func (s *ascent) activate(b *convex, owner, to uint8) {
-	e, k := &s.edges[s.edgeCount], &s.cores[owner]
+	e, k := &s.edges[s.edgeCount], &s.skeletons[owner]
 	s.edgeCount++
 	e.owner, e.to = owner, to
 	if owner == 0 {
@@ -277,7 +277,7 @@ func (s *ascent) activate(b *convex, owner, to uint8) {
 }
 
 func (s *ascent) result(separation float64) gap {
-	onA := s.cores[0].vertices[s.cores[0].vertex]
+	onA := s.skeletons[0].vertices[s.skeletons[0].vertex]
 	for i := range s.edgeCount {
 		if e := &s.edges[i]; e.owner == 0 {
 			onA = onA.addScaled(e.along, -e.fraction)

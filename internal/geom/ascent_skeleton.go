@@ -1,8 +1,8 @@
 package geom
 
-// core is a convex shape as the ascent sees it: the vertices and edges of a polytope, in the shape's frame.
+// skeleton is a convex shape as the ascent sees it: the vertices and edges of a polytope, in the shape's frame.
 // That of a capsule or a cylinder is its axis.
-type core struct {
+type skeleton struct {
 	vertices   []dvec
 	neighbours [][]uint8
 	vertex     uint8 // the support vertex
@@ -17,10 +17,10 @@ var (
 	boxNeighbours     = [][]uint8{{1, 2, 4}, {0, 3, 5}, {3, 0, 6}, {2, 1, 7}, {5, 6, 0}, {4, 7, 1}, {7, 4, 2}, {6, 5, 3}}
 )
 
-// tapers reports whether c is a cone or a tapered capsule, which has no core.
+// tapers reports whether c is a cone or a tapered capsule, which has no skeleton.
 func (c *convex) tapers() bool { return c.shape.radius != c.shape.topRadius }
 
-func (k *core) set(s *Shape) {
+func (k *skeleton) set(s *Shape) {
 	k.isBox = false
 	switch s.kind {
 	case Hull:
@@ -40,7 +40,7 @@ func (k *core) set(s *Shape) {
 }
 
 // findSupport sets and returns the support vertex along a unit vector in the shape's frame.
-func (k *core) findSupport(s *Shape, d dvec) dvec {
+func (k *skeleton) findSupport(s *Shape, d dvec) dvec {
 	switch {
 	case s.polytope != nil:
 		k.vertex = uint8(s.polytope.supportVertex(d))
@@ -53,7 +53,7 @@ func (k *core) findSupport(s *Shape, d dvec) dvec {
 }
 
 // supports reports whether the support vertex is still one, along a unit vector in the shape's frame.
-func (k *core) supports(d dvec) bool {
+func (k *skeleton) supports(d dvec) bool {
 	vertices := k.vertices
 	level := vertices[k.vertex].dot(d) + gapTolerance
 	for _, i := range k.neighbours[k.vertex] {
@@ -66,8 +66,8 @@ func (k *core) supports(d dvec) bool {
 
 // firstEdge returns the neighbour that first draws level with the support vertex as a step is added to the
 // direction d, and the fraction of the step at which it does. It returns -1 and limit if none does before that.
-func (k *core) firstEdge(d, step dvec, skip int, limit float64) (to int, fraction float64) {
-	// m: among neighbours that are level already, this picks the one that rises fastest.
+func (k *skeleton) firstEdge(d, step dvec, skip int, limit float64) (to int, fraction float64) {
+	// tieBreak, in metres, makes the fastest-rising neighbour win among those that are already level.
 	const tieBreak = 1e-11
 	vertices := k.vertices
 	from := vertices[k.vertex]

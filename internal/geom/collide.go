@@ -107,6 +107,12 @@ func (s *Scratch) assignParts(first, partA, partB int, frame vec.Pose) {
 
 func partsKey(partA, partB int) uint64 { return uint64(partA)<<48 | uint64(partB)<<32 }
 
+// PartAOfKey returns the PartA of a manifold, given its Key.
+func PartAOfKey(key uint64) int { return int(key >> 48) }
+
+// PartBOfKey returns the PartB of a manifold, given its Key.
+func PartBOfKey(key uint64) int { return int(uint16(key >> 32)) }
+
 // collidePieces adds the manifolds of two shapes that are not compounds.
 func (s *Scratch) collidePieces(a, b *Shape, pose vec.Pose, margin float32) {
 	s.Cost += 2

@@ -105,7 +105,7 @@ func (c *clipper) clipAcrossGap(a, b *convex, g *gap) dvec {
 	// resting on the face gets no sideways impulse.
 	normal := g.normal
 	for _, face := range [2]dvec{c.a.normal, c.b.normal.neg()} {
-		const sameSq, nearSq = 1e-9, 2e-4 // of angles, in radians
+		const sameSq, nearSq = 1e-9, 2e-4 // squares of angles, in rad²
 		off := face.sub(normal)
 		offSq := off.dot(off)
 		if offSq < sameSq {

@@ -24,8 +24,8 @@ type Features struct {
 // findGap finds the gap between s.a, which is at the origin, and s.b. It reports false if that is over limit.
 // It starts from an axis, which it then sets to that of the gap.
 //
-// Where their cores overlap by less than localDepth, the normal may be only better than those near it. So
-// may one that has turned little from the axis, down to followedDepth.
+// The result may be only a local maximum of the separation. That is accepted for an overlap of up to localDepth,
+// or up to followedDepth if the normal is within 26° of the given axis. Otherwise GJK and EPA decide.
 func (s *Scratch) findGap(axis *Axis, limit, localDepth, followedDepth float64) (gap, bool) {
 	a, b := &s.a, &s.b
 	if a.tapers() || b.tapers() {

@@ -16,15 +16,15 @@ type nearestTriangles struct {
 }
 
 type nearTriangle struct {
-	triangle meshTriangle
-	rank     float32 // as in segmentGaps
-	feature  uint32  // likewise
-	vertices [3]uint32
-	next     [3]int32 // for each corner, the next link in its bucket. A link is 4 × the triangle's place + the corner + 1.
+	triangle       meshTriangle
+	paddedDistance float32 // as in segmentGaps
+	feature        uint32  // likewise
+	vertices       [3]uint32
+	next           [3]int32 // for each corner, the next link in its bucket. A link is 4 × the triangle's place + the corner + 1.
 }
 
 func (t *nearTriangle) precedes(other *nearTriangle) bool {
-	return t.rank < other.rank || t.rank == other.rank && t.triangle < other.triangle
+	return t.paddedDistance < other.paddedDistance || t.paddedDistance == other.paddedDistance && t.triangle < other.triangle
 }
 
 // measure lists the triangles within reach.
@@ -38,7 +38,7 @@ func (p *nearestTriangles) measure(m *mesh, q segmentQuery) {
 			p.near = append(p.near, nearTriangle{})
 			t := &p.near[len(p.near)-1]
 			t.triangle = block.triangle(leaf, lane)
-			t.rank = gaps.rank[lane]
+			t.paddedDistance = gaps.paddedDistance[lane]
 			t.feature = uint32(int32(gaps.feature[lane]))
 			t.vertices = m.triangles[block.index[lane]]
 		}
@@ -107,9 +107,9 @@ func newSegmentQuery(center, half vec.Vec3, reach float32) segmentQuery {
 
 // segmentGaps says where each triangle of a block is nearest to a segment.
 type segmentGaps struct {
-	// rank is the distance, plus more than its error for an edge or a corner. So a face wins against an edge that is flush with it.
-	rank    [bvh.Width]float32
-	feature [bvh.Width]float32 // a bit for each corner of the nearest face, edge or corner
+	// paddedDistance is the distance, plus more than its error for an edge or a corner. So a face wins against an edge that is flush with it.
+	paddedDistance [bvh.Width]float32
+	feature        [bvh.Width]float32 // a bit for each corner of the nearest face, edge or corner
 }
 
 const wholeFace = 7
@@ -129,10 +129,10 @@ func isOutOfReach(q *segmentQuery, t *triangleBlock, out *segmentGaps, i int) bo
 	outside := vec.Max(pastEdge(lowest, a, b, normal), vec.Max(pastEdge(lowest, b, c, normal), pastEdge(lowest, c, a, normal)))
 
 	nearest := q.gapToEdge(a, b, 1, 2).nearer(q.gapToEdge(b, c, 2, 4)).nearer(q.gapToEdge(c, a, 4, 1))
-	rank := pick(outside > 0, vec.Sqrt(nearest.distanceSq)+rounding, height)
-	out.rank[i] = rank
+	paddedDistance := pick(outside > 0, vec.Sqrt(nearest.distanceSq)+rounding, height)
+	out.paddedDistance[i] = paddedDistance
 	out.feature[i] = pick(outside > 0, nearest.feature, wholeFace)
-	return vec.Max(boundsGap, rank-q.reach-float32(2*rounding)) > 0
+	return vec.Max(boundsGap, paddedDistance-q.reach-float32(2*rounding)) > 0
 }
 
 // pastEdge is positive if a point is outside the edge between two corners of a triangle.

@@ -304,7 +304,7 @@ func isOutOfReachPortable(s *segmentQuery, r *triangleBlock, out *segmentGaps, l
 		if v142 {
 			v143 = (float32(math.Sqrt(float64(v140))) + v24)
 		}
-		out.rank[i] = v143
+		out.paddedDistance[i] = v143
 		v144 := float32(7)
 		if v142 {
 			v144 = v141

@@ -30,8 +30,9 @@ func (r *Replica) receiveAssignment(assignment *wire.Assignment) {
 		}
 	}
 	for _, g := range r.assignment.Grants {
+		// A body that is no longer predicted takes the server's stance, since the client may have crouched it.
 		ended := !slices.ContainsFunc(assignment.Grants, func(next wire.Grant) bool { return next.Body == g.Body })
-		if ended || r.tracks[uint64(g.Body)] == nil { // it may have been predicted to crouch
+		if ended || r.tracks[uint64(g.Body)] == nil {
 			r.markEntity(uint64(g.Body))
 		}
 	}

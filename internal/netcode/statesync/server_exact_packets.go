@@ -7,7 +7,7 @@ import (
 )
 
 // maxUpdateGap is how far apart a neighbourhood's updates may be, where the sector makes them more often.
-// It is about half of exactBuffer, behind which the client draws them anyway, so more would show nothing sooner.
+// It is about half of batchTime. The client draws them at least that far behind, so more would show nothing sooner.
 const maxUpdateGap = 35 * time.Millisecond
 
 // streams reports whether the client is sent deltas.

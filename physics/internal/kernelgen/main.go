@@ -2,7 +2,7 @@
 // code that runs eight lanes: portable Go, and assembly for AVX2, NEON and wasm SIMD.
 //
 // It works on the package in the current directory. It runs each function
-// marked //kernel:lanes on symbols instead of numbers, which yields a straight
+// marked //kernel:lanes or //kernel:wide on symbols instead of numbers, which yields a straight
 // list of float32 operations, and hands that list to each back end. The rules
 // that a kernel must follow are in docs/kernels.md.
 package main
