@@ -152,6 +152,7 @@ func (w *World) collideTask(share workers.Part) {
 	r.ended = r.ended[:0]
 	r.unmatched = r.unmatched[:0]
 	r.sensorPairs = r.sensorPairs[:0]
+	r.reserve()
 	r.cost = pairCost * int64(len(r.assigned))
 	old, next := r.old.pairs, previousPair{}
 	for _, o := range r.assigned {
@@ -177,6 +178,14 @@ func (w *World) collideTask(share workers.Part) {
 		r.endOverlap(w, previousPair{&old[i], next.manifold, next.point})
 		next.skip(&old[i], r.old.manifolds)
 	}
+}
+
+// reserve makes room for each pair, and for one solver contact each. Growing by steps would leave several times that as garbage.
+func (r *pairRun) reserve() {
+	n := len(r.assigned)
+	r.active = slices.Grow(r.active, n)
+	r.solverContacts = slices.Grow(r.solverContacts, n)
+	r.found.pairs = slices.Grow(r.found.pairs, n)
 }
 
 // skip moves past the manifolds and points of a pair.
