@@ -42,7 +42,10 @@ func (r *Replica) check(ids []uint64, want uint32) {
 	if len(ids) == 0 {
 		return
 	}
-	sum := sumOfHashes(r.world, ids)
+	var sum uint64
+	for _, id := range ids {
+		sum += r.world.EntityHash(id)
+	}
 	r.stats.HashChecks++
 	r.stats.CheckedTick = x.stepped
 	r.stats.CheckedHash = sum

@@ -26,6 +26,8 @@ type exactServer struct {
 	// sets holds the entity sets that were encoded for this step, by a hash of their ids, so that clients share them.
 	sets map[uint64][]byte
 
+	hashes, spareHashes []entityHash // those that this tick's checks have needed, by ascending id
+
 	costs  costTable
 	ranked []rankedEntity // scratch
 }
@@ -224,6 +226,7 @@ func (e *exactServer) AfterStep(dependencies []worldsync.Dependency) {
 		}
 	}
 	e.tick++
+	e.hashes = e.hashes[:0]
 	for _, n := range e.clients {
 		if e.tick >= n.checkAt {
 			n.check()

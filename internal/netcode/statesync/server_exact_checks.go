@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/entrain/entrain/internal/limits"
 	"github.com/entrain/entrain/internal/netcode/clock"
 	"github.com/entrain/entrain/internal/netcode/wire"
 	"github.com/entrain/entrain/internal/worldsync"
@@ -38,7 +39,7 @@ type reloads struct {
 
 // check follows a step, so that the client can compare without applying any later operation.
 func (n *neighbourhood) check() {
-	n.checkAt = n.exact.tick + n.server.rate.Ticks(checkInterval)
+	n.scheduleCheck()
 	if len(n.held) == 0 {
 		return
 	}
@@ -49,7 +50,35 @@ func (n *neighbourhood) check() {
 	}
 	first, ids := n.checkedRange(n.nextID)
 	n.nextID = ids[len(ids)-1] + 1
-	n.add(wire.Operation{Kind: wire.OpCheck, Index: first, Count: len(ids), Number: uint64(uint32(sumOfHashes(n.server.world, ids)))}, unhurried)
+	n.add(wire.Operation{Kind: wire.OpCheck, Index: first, Count: len(ids), Number: uint64(uint32(n.exact.sumOfHashes(ids)))}, unhurried)
+}
+
+// scheduleCheck gives the clients in one square of the map the same ticks, so that they share the hashing.
+func (n *neighbourhood) scheduleCheck() {
+	const side = 256 // m
+	interval, center := n.server.rate.Ticks(checkInterval), n.regions[0].Center
+	square := digest(0, uint64(int64(center.X+limits.MaxCoordinate)/side), uint64(int64(center.Z+limits.MaxCoordinate)/side))
+	earliest := n.exact.tick + (interval+1)/2
+	n.checkAt = earliest + (physics.Tick(square>>32)+interval-earliest%interval)%interval
+}
+
+// entityHash is an entity's hash after the last step.
+type entityHash struct{ id, hash uint64 }
+
+// sumOfHashes hashes only the entities that no other client's check has, in this tick.
+func (e *exactServer) sumOfHashes(ids []uint64) (sum uint64) {
+	known, merged := e.hashes, e.spareHashes[:0]
+	for _, id := range ids {
+		for ; len(known) > 0 && known[0].id <= id; known = known[1:] {
+			merged = append(merged, known[0])
+		}
+		if len(merged) == 0 || merged[len(merged)-1].id != id {
+			merged = append(merged, entityHash{id, e.server.world.EntityHash(id)})
+		}
+		sum += merged[len(merged)-1].hash
+	}
+	e.hashes, e.spareHashes = append(merged, known...), e.hashes
+	return sum
 }
 
 // checkedRange returns the held entities of one check, from an id on. Past the last it starts again.
@@ -59,13 +88,6 @@ func (n *neighbourhood) checkedRange(from uint64) (first int, ids []uint64) {
 		first = 0
 	}
 	return first, n.held[first:min(first+wire.MaxChecked, len(n.held))]
-}
-
-func sumOfHashes(world worldsync.World, ids []uint64) (sum uint64) {
-	for _, id := range ids {
-		sum += world.EntityHash(id)
-	}
-	return sum
 }
 
 // shortHash varies with the tick, so that a collision cannot hide a resting entity's difference twice.

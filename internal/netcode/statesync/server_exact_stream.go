@@ -92,7 +92,7 @@ func (s *frameSender) flush(now time.Duration, peer mode.Peer) wire.Progress {
 	}
 	s.lastIsFresh = len(s.pending) > 0
 	for ops := range slices.Chunk(s.pending, wire.MaxOperations) {
-		s.unacked = append(s.unacked, sentFrame{data: wire.Append(nil, &ops)})
+		s.unacked = append(s.unacked, sentFrame{data: wire.Append(make([]byte, 0, s.pendingBytes*len(ops)/len(s.pending)), &ops)})
 		if last := len(s.unacked) - 1; len(s.unacked[last].data) > maxInlineFrame || len(ops) == wire.MaxOperations {
 			s.sendReliably(max(first, 0), len(s.unacked), peer)
 			s.lastIsFresh = false
