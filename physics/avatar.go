@@ -179,6 +179,10 @@ func (d *definition) isActiveAvatar() bool { return d.avatar != nil && d.Motion 
 // beforeStep lets avatars step up and jump before collision runs, so that the step's contacts allow for it.
 func (as *avatarSet) beforeStep(w *World) {
 	as.supports = as.supports[:0]
+	if len(as.ids) > 0 {
+		w.updateAwakeSlots()
+		w.broadPhase.PrepareSearches(len(as.ids), w.solver.Pool)
+	}
 	for i := 0; i < len(as.ids); {
 		b, resting := w.lookup(as.ids[i])
 		if resting != nil || !b.def.isActiveAvatar() {

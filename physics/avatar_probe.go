@@ -53,11 +53,12 @@ func (p *avatarParams) stairTravel(speed, intended, dt float32) float32 {
 
 // probeSurroundings fills w.probeContacts, in id order. It looks only a given distance at static bodies.
 func (w *World) probeSurroundings(b *body, state *avatarState, staticReach float32) {
-	self, reach := &w.slots[w.proxies[b.id]], b.def.avatar.probeDistance()
+	proxy := w.proxies[b.id]
+	self, reach := &w.slots[proxy], b.def.avatar.probeDistance()
 	box := broadphase.Box(b.def.geometry.Bounds(b.pose))
 	box.Grow(reach)
 	w.probeContacts = w.probeContacts[:0]
-	w.nearby = w.broadPhase.AppendSwept(w.nearby[:0], box, vec.Vec3{})
+	w.nearby = w.broadPhase.AppendAround(w.nearby[:0], proxy, box)
 	for _, p := range w.nearby {
 		other := &w.slots[p]
 		if !w.blocksProbe(other, self) {

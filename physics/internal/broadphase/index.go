@@ -47,6 +47,8 @@ type Index struct {
 	changed        []Proxy
 	anyDeactivated bool
 
+	neighbours neighbourLists
+
 	finders []pairFinder
 	merged  []keyedPair
 	spare   []Pair

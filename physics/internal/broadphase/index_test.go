@@ -56,6 +56,14 @@ func TestAnswersMatchBruteForce(t *testing.T) {
 				}
 			}
 		}
+		for _, id := range ids { // the lists are from before these changes
+			box := index.Box(proxies[id])
+			box.Grow(0.1 * random.Float32())
+			if got, want := index.AppendAround(nil, proxies[id], box), index.AppendSwept(nil, box, vec.Vec3{}); !slices.Equal(got, want) {
+				t.Fatalf("around %d are %v, want %v", id, got, want)
+			}
+		}
+		index.PrepareSearches(random.IntN(2)*100, pool)
 		if got := index.AppendOverlapping(nil, index.Candidates(pool)); !slices.Equal(got, pairs) {
 			t.Fatalf("got pairs %v, want %v", got, pairs)
 		}

@@ -129,4 +129,5 @@ func (x *Index) replacePairs(found []keyedPair) {
 	}
 	x.changed = x.changed[:0]
 	x.anyDeactivated = false
+	x.neighbours.valid = false
 }
