@@ -238,7 +238,7 @@ func TestSoftBodiesAreDrawnInEveryMode(t *testing.T) {
 func TestFieldKeepsToItsBitBudget(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, builtIn("field", scene.Authoritative))
-	n := r.add(client.Config{}, roundTrip(100*ms))
+	n := r.add(client.Config{Prediction: client.PredictAvatar}, roundTrip(100*ms))
 	// A body is moving in an update if its pose, as rounded for the wire, has changed.
 	last, moving := map[physics.BodyID]vec.Pose{}, 0
 	var perTick []uint64
