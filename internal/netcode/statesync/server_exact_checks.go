@@ -77,7 +77,8 @@ func (e *exactServer) sumOfHashes(ids []uint64) (sum uint64) {
 		}
 		sum += merged[len(merged)-1].hash
 	}
-	e.hashes, e.spareHashes = append(merged, known...), e.hashes
+	merged = append(merged, known...)
+	e.hashes, e.spareHashes = merged, e.hashes
 	return sum
 }
 
